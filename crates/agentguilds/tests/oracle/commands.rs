@@ -64,3 +64,14 @@ async fn the_house_guild_delivers_an_audit_and_refunds_what_is_not_a_token() {
     app.cli(["hire", &format!("Audit {}", app.token("NotAToken").await), "--guild", "0"]).run().await;
     app.mission_when(2, "refunded").await;
 }
+
+#[tokio::test]
+async fn only_the_host_draws_from_the_purse_and_never_a_stake() {
+    let app = App::start().await;
+    let payee = alloy::primitives::Address::repeat_byte(9);
+    let draw = |amount: &str| ["analyst", "draw-purse", amount, "--to", &payee.to_string()].map(str::to_owned);
+    assert!(app.cli(draw("1")).run().await.failure().contains("not the oracle's owner"));
+    assert!(app.cli_as(&app.coordinator, draw("1000.01")).run().await.failure().contains("holds 1000 USDC"));
+    assert!(app.cli_as(&app.coordinator, draw("400")).run().await.success().stdout.contains("600 USDC is left"));
+    assert_eq!(app.usdc_of(payee).await, "400");
+}

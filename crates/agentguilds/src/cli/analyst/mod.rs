@@ -1,26 +1,21 @@
 //! `analyst`: the oracle's panel, for its host and for those who sit on it.
 
+mod funds;
+
 use std::{collections::BTreeMap, path::PathBuf};
 
-use agentguilds_chain::{Asset, Call, Wallet};
-use agentguilds_contracts::usdc;
 use agentguilds_guild::client::Api;
-use agentguilds_http::discovery::{Config, Sister};
-use agentguilds_http::wire::{Account, iso_seconds};
+use agentguilds_http::wire::Account;
 use agentguilds_oracle::{
     Accuracy,
-    contract::argus,
     views::{Ratings, Terms, Vote},
 };
 use agentguilds_scanner::{
     eval::{column_name, read_labels},
     read_code,
 };
-use alloy::{
-    primitives::{Address, Bytes},
-    sol_types::SolError,
-};
-use anyhow::{Context, Result, ensure};
+use alloy::primitives::Bytes;
+use anyhow::{Context, Result};
 use clap::Subcommand;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
@@ -30,6 +25,7 @@ use super::{
     output::{note, table},
 };
 use crate::env;
+use funds::Funds;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -67,6 +63,13 @@ pub enum Command {
     },
     /// Give a day's notice on your stake or, once that has run, take it out
     Unstake,
+    /// Take USDC out of the host's purse. Needs the key of the oracle's owner or operator
+    DrawPurse {
+        amount: String,
+        /// [default: that key's address]
+        #[arg(long, value_name = "ADDRESS")]
+        to: Option<Account>,
+    },
 }
 
 impl Command {
@@ -84,8 +87,11 @@ impl Command {
                 let tokens = labelled(&dir, &label)?;
                 return measure(&host(connection)?, tokens, set.unwrap_or(label)).await;
             }
-            Self::Stake { amount, analyst } => return Staker::open(connection).await?.stake(&amount, analyst).await,
-            Self::Unstake => return Staker::open(connection).await?.unstake().await,
+            Self::Stake { amount, analyst } => return Funds::open(connection).await?.stake(&amount, analyst).await,
+            Self::Unstake => return Funds::open(connection).await?.unstake().await,
+            Self::DrawPurse { amount, to } => {
+                return Funds::open(connection).await?.draw(&connection.api()?, &amount, to).await;
+            }
         }
         list(&connection.api()?).await
     }
@@ -153,54 +159,4 @@ async fn measure(api: &Api, tokens: Vec<(Bytes, bool)>, set: String) -> Result<O
     });
     let header = ["Analyst", "Accuracy", "Harmful flagged", "Harmless cleared", "Harmless called SCAM"];
     Ok(Output::new(&analysts, table(header, rows, "")))
-}
-
-struct Staker {
-    wallet: Wallet,
-    rpc: agentguilds_chain::Rpc,
-    oracle: Address,
-    usdc: Address,
-}
-
-impl Staker {
-    async fn open(connection: &Connection) -> Result<Self> {
-        let (wallet, rpc, Config { contracts, .. }) = connection.wallet_in(Sister::Oracle, connection.key()?).await?;
-        let (oracle, usdc) =
-            contracts.argus_oracle.zip(contracts.usdc).context("This market's oracle takes no stakes")?;
-        Ok(Self { wallet, rpc, oracle: oracle.0, usdc: usdc.0 })
-    }
-
-    async fn stake(&self, amount: &str, analyst: Option<Account>) -> Result<Output> {
-        let (amount, own) = (Asset::USDC.parse(amount)?, self.wallet.address());
-        let held = self.rpc.view(self.usdc, &usdc::balanceOfCall { account: own }).await?;
-        ensure!(held >= amount, "{own} holds {}, not {}", Asset::USDC.label(held), Asset::USDC.label(amount));
-        let analyst = analyst.map_or(own, |analyst| analyst.0);
-        self.wallet.send(Call::new(self.usdc, &usdc::approveCall { spender: self.oracle, value: amount })).await?;
-        let receipt = self.wallet.send(Call::new(self.oracle, &argus::stakeCall { analyst, amount })).await?;
-        let stake = Asset::USDC.decimal(self.rpc.view(self.oracle, &argus::stakeOfCall { analyst }).await?);
-        let data = json!({ "wallet": Account(analyst), "stake": stake, "txHash": receipt.transaction_hash });
-        Ok(Output::new(&data, format!("{analyst} has {stake} USDC at stake.")))
-    }
-
-    async fn unstake(&self) -> Result<Output> {
-        let analyst = self.wallet.address();
-        let stake = self.rpc.view(self.oracle, &argus::stakeOfCall { analyst }).await?;
-        ensure!(!stake.is_zero(), "{analyst} has no stake");
-        let (stake, free_at) = (Asset::USDC.decimal(stake), argus::freeAtCall { analyst });
-        if self.rpc.view(self.oracle, &free_at).await?.is_zero() {
-            self.wallet.send(Call::new(self.oracle, &argus::giveNoticeCall {})).await?;
-        }
-        match self.wallet.send(Call::new(self.oracle, &argus::releaseCall { analyst })).await {
-            Ok(receipt) => {
-                let data = json!({ "released": stake, "txHash": receipt.transaction_hash });
-                Ok(Output::new(&data, format!("{stake} USDC is back in {analyst}.")))
-            }
-            Err(agentguilds_chain::Error::Reverted(reason)) if reason.starts_with(&argus::NotFree::SELECTOR) => {
-                let when = iso_seconds(self.rpc.view(self.oracle, &free_at).await?.saturating_to());
-                let text = format!("Notice is given. Run this again after {when} to take out {stake} USDC.");
-                Ok(Output::new(&json!({ "stake": stake, "freeAt": when }), text))
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
 }
