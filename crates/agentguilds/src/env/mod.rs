@@ -37,6 +37,10 @@ fn files() -> impl Iterator<Item = &'static (PathBuf, files::Settings)> {
 /// The value as it was typed, and how many sources that would win over it lack one.
 fn find(name: &str) -> Option<(usize, String)> {
     ASKED.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
+    peek(name)
+}
+
+fn peek(name: &str) -> Option<(usize, String)> {
     let values = [std::env::var(name).ok()].into_iter().chain(files().map(|(_, settings)| settings.get(name).cloned()));
     values.enumerate().find_map(|(rank, value)| Some((rank, value.filter(|value| !value.trim().is_empty())?)))
 }
@@ -51,6 +55,11 @@ pub fn names() -> BTreeSet<String> {
     own.chain(files().flat_map(|(_, settings)| settings.keys().cloned())).collect()
 }
 
+/// All that is set, with its value. It does not count as looking any of it up.
+pub fn all() -> impl Iterator<Item = (String, String)> {
+    names().into_iter().filter_map(|name| peek(&name).map(|(_, value)| (name, value.trim().to_owned())))
+}
+
 /// For each file, its settings that nothing has looked up: typing mistakes, or those of another command.
 pub fn unused() -> Vec<(&'static Path, Vec<&'static str>)> {
     let asked = ASKED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -59,6 +68,16 @@ pub fn unused() -> Vec<(&'static Path, Vec<&'static str>)> {
         (path.as_path(), names.map(|(name, _)| name.as_str()).collect::<Vec<_>>())
     };
     files().map(of).filter(|(_, names)| !names.is_empty()).collect()
+}
+
+/// Each unused setting that is one slip from a name that has been looked up, with that name.
+pub fn mistyped() -> Vec<(&'static str, String)> {
+    let unused: Vec<_> = unused().into_iter().flat_map(|(_, names)| names).collect();
+    let asked = ASKED.lock().unwrap_or_else(PoisonError::into_inner);
+    // Numbered settings differ by one digit on purpose.
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let meant = |name| asked.iter().find(|known| strsim::osa_distance(&letters(name), &letters(known)) == 1).cloned();
+    unused.into_iter().filter_map(|name| Some((name, meant(name)?))).collect()
 }
 
 /// Whichever of `name` and its synonyms is set.

@@ -86,6 +86,7 @@ async fn nothing_is_ever_written_over() {
     let mut app = backed_up().await;
     mentions(app.cli_as_host(["backup", "saved"]).run().await.failure(), "exists already");
     mentions(app.cli_as_host(["backup", "data/inner/copy"]).run().await.failure(), "inside the data folder");
+    mentions(app.cli_as_host(["backup", "x", "--data-dir", "nowhere"]).run().await.failure(), "no data folder at");
     mentions(app.cli_as_host(["backup", "x", "--data-dir", "saved"]).run().await.failure(), "not a market's data");
     mentions(app.cli_as_host(["restore", "saved"]).run().await.failure(), "Another agentguilds is using");
     let later = app.host_mission(0, "after the backup").await;

@@ -167,3 +167,14 @@ async fn models_are_asked_and_alerts_are_tested_only_on_request() {
     webhook.inbox.lock().unwrap().is_broken = true;
     one_fault(alerting().args(["--test-alerts"]), "it answered 502").await;
 }
+
+#[tokio::test]
+async fn a_name_that_is_one_slip_from_a_setting_is_pointed_out() {
+    let app = App::start().await;
+    fs::write(app.dir().join(".env"), "DATABSE_URL=x\nMONAD_RCP=x\nTG_ADMIN_IDS=1\n").unwrap();
+    let mut warnings = findings(doctor(&app), "warning").await;
+    warnings.retain(|warning| warning.contains("mistyped"));
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    mentions(&warnings[0], "DATABSE_URL looks mistyped Write DATABASE_URL");
+    mentions(&warnings[1], "MONAD_RCP looks mistyped Write MONAD_RPC");
+}

@@ -43,3 +43,11 @@ async fn bash_completes_a_command() {
         "COMP_WORDS=(agentguilds hir); COMP_CWORD=1; _agentguilds agentguilds hir agentguilds; echo $COMPREPLY";
     assert_eq!(Command::new("bash").stdin(format!("{script}\n{press_tab}")).run().await.success().stdout, "hire\n");
 }
+
+#[tokio::test]
+async fn an_admin_key_that_no_header_can_carry_is_refused() {
+    let dir = tempfile::tempdir().unwrap();
+    let serve = Command::agentguilds(dir.path()).args(["--port", "0"]).env("ADMIN_API_KEY", "“5ec2e7”");
+    let refusal = serve.run().await.failure();
+    assert!(refusal.contains("curly quotes") && !refusal.contains("5ec2e7"), "{refusal}");
+}

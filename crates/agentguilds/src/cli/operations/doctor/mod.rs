@@ -45,6 +45,7 @@ impl Doctor {
         }
         services::check_models(&mut report).await;
         services::check_alerts(&mut report, self.test_alerts).await;
+        settings::check_names(&mut report);
         Ok(report.into_output())
     }
 }

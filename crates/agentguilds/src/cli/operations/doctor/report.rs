@@ -96,8 +96,7 @@ impl Report {
 /// No check quotes a secret, but a provider's or a library's error might.
 fn secrets() -> Vec<String> {
     let mut secrets = Vec::new();
-    for name in env::names() {
-        let Some(value) = env::text(&name) else { continue };
+    for (name, value) in env::all() {
         if ["_KEY", "_TOKEN", "_PASSWORD", "_SECRET", "MNEMONIC"].iter().any(|suffix| name.ends_with(suffix)) {
             secrets.push(value.trim_start_matches("0x").to_owned());
         } else if name.contains("RPC") || name == "DATABASE_URL" || name == "ALERT_WEBHOOK_URL" {

@@ -109,6 +109,13 @@ pub fn check(report: &mut Report) {
     }
 }
 
+/// It runs last, when the other checks have looked up the names that they know.
+pub fn check_names(report: &mut Report) {
+    for (name, meant) in env::mistyped() {
+        report.warn(Settings, format!("{name} looks mistyped"), format!("Write {meant}, if that was meant"));
+    }
+}
+
 /// What is harmless on a development chain.
 pub fn check_for_real_money(report: &mut Report) {
     if env::text("API_RATE_LIMIT_MAX").is_some_and(|max| max.parse() == Ok(0_u64)) {
