@@ -121,10 +121,15 @@ fn exhibits(mission: &MissionView) -> String {
             parts.push(exhibit("The client's complaint".into(), &dispute.reason));
             parts.push(match &dispute.ruling {
                 Some(ruling) => exhibit("The reason for the ruling".into(), &ruling.reason),
-                None => format!(
-                    "The arbiter rules with: agentguilds rule {} --award PERCENT --reason …\nFrom {}, {} may rule too. With no ruling, the budget is halved.",
-                    mission.facts.mission_id, dispute.fallback_at, dispute.fallback_arbiter
-                ),
+                None => {
+                    let second = (dispute.fallback_arbiter != mission.facts.arbiter)
+                        .then(|| format!("From {}, {} may rule too. ", dispute.fallback_at, dispute.fallback_arbiter));
+                    format!(
+                        "The arbiter rules with: agentguilds rule {} --award PERCENT --reason …\n{}With no ruling, the budget is halved.",
+                        mission.facts.mission_id,
+                        second.unwrap_or_default()
+                    )
+                }
             });
         }
     }

@@ -96,4 +96,9 @@ async fn an_arbiter_reads_private_evidence_and_rules() {
     mentions(app.cli_as(&client, ["rule", "0", "--award", "0"]).run().await.failure(), "arbiter");
     app.cli_as(&arbiter, ["rule", "0", "--award", "30%", "--reason", "close", "--gasless"]).run().await.success();
     has(&app.mission(0).await, json!({ "status": "paid", "dispute": { "ruling": { "awardBps": 3000 } } }));
+    let shown = app.cli(["mission", "0"]).run().await.success().stdout;
+    let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    for line in ["Paid 0.0003 MON", "Fees 0.00003 MON", "Bond lost 0.00003 MON", "Bond returned 0.00007 MON"] {
+        mentions(&shown, line);
+    }
 }

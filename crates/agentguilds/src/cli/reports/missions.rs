@@ -3,7 +3,7 @@ use agentguilds_guild::{
     client::{Actor, Api},
     model::{Closing, Status},
     money::Currency,
-    views::{Activity, Listing, MissionFacts, MissionRow, MissionView},
+    views::{Activity, FeesView, Listing, MissionFacts, MissionRow, MissionView},
 };
 use agentguilds_http::wire::{Account, iso_seconds};
 use alloy::primitives::U256;
@@ -75,7 +75,14 @@ pub fn describe(MissionView { facts: mission, dispute, .. }: &MissionView) -> St
         ("Bond", dispute.as_ref().map(|dispute| dispute.bond.label())),
         ("Award", ruling),
     ];
+    let money = |units: U256| (!units.is_zero()).then(|| mission.asset.of(units).label());
+    let FeesView { treasury, creator, buyback } = &mission.fees;
+    let bond_lost: U256 = mission.payments.iter().map(|paid| paid.from_bond.0).sum();
+    let settled = dispute.as_ref().filter(|dispute| dispute.ruling.is_some());
     let tail = [
+        ("Fees", money(treasury.0 + creator.0 + buyback.0)),
+        ("Bond lost", money(bond_lost).map(|lost| format!("{lost}, counted in what was paid"))),
+        ("Bond returned", settled.and_then(|dispute| money(dispute.bond.0 - bond_lost))),
         ("Refunded", (!mission.refunded.0.is_zero()).then(|| mission.refunded.label())),
         ("Rating", mission.rating.map(|score| format!("{score} of 5"))),
         ("Transaction", Some(mission.settlement.as_ref().unwrap_or(&mission.creation).tx_hash.to_string())),
