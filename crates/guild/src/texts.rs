@@ -16,6 +16,8 @@ use crate::model::Mission;
 /// Enough for the hexadecimal of the largest contract that Ethereum allows, twice over.
 pub const MAX_TASK_BYTES: usize = 128 * 1024;
 pub const MAX_RESULT_BYTES: usize = 512 * 1024;
+/// A page that carries whole texts ends once they pass this size.
+const PAGE_BYTES: i64 = 4 << 20;
 const PREVIEW_CHARS: usize = 160;
 
 /// Keccak-256 of the UTF-8, after the salt if there is one. A salt keeps a short private text from being guessed.
@@ -128,6 +130,27 @@ impl Texts {
     pub fn salts(&self) -> impl Iterator<Item = (B256, B256)> {
         self.0.values().filter_map(|text| Some((text.hash, text.salt?)))
     }
+}
+
+/// Drops the end of a page whose `texts` would be too large, without reading them. Returns whether it dropped any.
+pub(crate) async fn shorten(
+    db: &Db,
+    page: &mut Vec<Mission>,
+    texts: impl Fn(&Mission) -> Vec<(Address, B256)>,
+) -> Result<bool> {
+    let keys = |mission: &Mission| texts(mission).into_iter().map(|(author, hash)| key(author, hash));
+    let wanted: Vec<Arg> = page.iter().flat_map(keys).map(Into::into).collect();
+    let mut sizes = HashMap::<String, i64>::new();
+    for row in db.rows_by_key(&Sql::new("select key, cast(octet_length(doc) as bigint) from texts"), &wanted).await? {
+        sizes.insert(row.try_get(0)?, row.try_get(1)?);
+    }
+    let (length, mut bytes) = (page.len(), 0);
+    page.retain(|mission| {
+        let has_room = bytes < PAGE_BYTES;
+        bytes += keys(mission).filter_map(|key| sizes.get(&key)).sum::<i64>();
+        has_room
+    });
+    Ok(page.len() < length)
 }
 
 /// The start of each mission's task, if it is stored. That of a private text is empty.

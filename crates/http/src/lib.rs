@@ -4,6 +4,7 @@ pub mod admin;
 mod citation;
 pub mod client;
 pub mod discovery;
+mod endless;
 mod error;
 pub mod extract;
 pub mod front;

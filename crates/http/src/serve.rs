@@ -2,30 +2,39 @@
 
 use std::{
     collections::HashMap,
-    io::Write,
+    io::{self, Write},
     net::{IpAddr, SocketAddr},
     sync::{Arc, Mutex},
     time::Duration,
 };
 
-use axum::{Router, extract::ConnectInfo, http::Request};
+use axum::{Router, extract::ConnectInfo, http::Request, response::Response};
+use futures::{FutureExt, TryFutureExt};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::ServiceExt;
 
-use crate::{client, stream::MAX_STREAMS};
+use crate::{
+    client,
+    endless::{self, Handover},
+    stream::MAX_STREAMS,
+};
 
 /// Streams cannot take them all.
 const MAX_CONNECTIONS: usize = MAX_STREAMS + 2000;
 const MAX_CONNECTIONS_OF_ONE: usize = 2000;
-const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_HEAD_BYTES: usize = 32 << 10;
 /// For a request's head, and so for an idle connection. Load balancers usually keep one for 60 s.
 const IDLE: Duration = Duration::from_secs(75);
 /// For a client that does not read its answer.
 #[cfg(target_os = "linux")]
 const UNREAD: Duration = Duration::from_secs(30);
+/// Left to itself, the kernel holds megabytes for each such client, and a container is charged for them. Bytes in
+/// flight do not count, so this slows nobody who reads.
+#[cfg(target_os = "linux")]
+const UNSENT_BYTES: u32 = 16 << 10;
 
 #[derive(Default)]
 struct Census {
@@ -82,13 +91,33 @@ pub async fn serve(listener: TcpListener, routes: Router, direct: bool, stopping
     connections.wait().await;
 }
 
-async fn converse(socket: TcpStream, peer: SocketAddr, routes: Router, stopping: CancellationToken, _seat: Seat) {
+async fn converse(mut socket: TcpStream, peer: SocketAddr, routes: Router, stopping: CancellationToken, _seat: Seat) {
     if let Err(error) = tune(&socket) {
         tracing::debug!(%error, "could not set a connection's options");
     }
+    // Each is boxed, so that a stream does not keep the room that its request took.
+    let ended = match Box::pin(answer(&mut socket, peer, routes, stopping)).await {
+        Ok(Some(response)) => Box::pin(endless::pour(&mut socket, response)).await,
+        outcome => outcome.map(drop).map_err(io::Error::other),
+    };
+    if let Err(error) = ended {
+        tracing::trace!(%error, "a connection ended badly");
+    }
+}
+
+/// Answers requests until the connection ends, or until a reply is [`Endless`](endless::Endless). That one is returned unsent.
+async fn answer(
+    socket: &mut TcpStream,
+    peer: SocketAddr,
+    routes: Router,
+    stopping: CancellationToken,
+) -> hyper::Result<Option<Response>> {
+    let handover = Arc::new(Handover::default());
+    let passing = handover.clone();
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
-        routes.clone().oneshot(request)
+        let handover = passing.clone();
+        routes.clone().oneshot(request).and_then(move |response| handover.pass(response).map(Ok))
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
@@ -96,21 +125,26 @@ async fn converse(socket: TcpStream, peer: SocketAddr, routes: Router, stopping:
         .max_buf_size(MAX_HEAD_BYTES)
         .serve_connection(TokioIo::new(socket), service);
     tokio::pin!(connection);
-    let ended = match stopping.run_until_cancelled(connection.as_mut()).await {
-        Some(ended) => ended,
-        None => {
-            connection.as_mut().graceful_shutdown();
-            connection.await
+    let answered = async {
+        if let Some(ended) = stopping.run_until_cancelled(connection.as_mut()).await {
+            return ended;
         }
+        connection.as_mut().graceful_shutdown();
+        connection.await
     };
-    if let Err(error) = ended {
-        tracing::trace!(%error, "a connection ended badly");
+    tokio::select! {
+        ended = answered => ended.map(|()| None),
+        last = handover.take() => Ok(last),
     }
 }
 
-fn tune(socket: &TcpStream) -> std::io::Result<()> {
+fn tune(socket: &TcpStream) -> io::Result<()> {
     #[cfg(target_os = "linux")]
-    socket2::SockRef::from(socket).set_tcp_user_timeout(Some(UNREAD))?;
+    {
+        let options = socket2::SockRef::from(socket);
+        options.set_tcp_user_timeout(Some(UNREAD))?;
+        options.set_tcp_notsent_lowat(UNSENT_BYTES)?;
+    }
     socket.set_nodelay(true)
 }
 

@@ -11,6 +11,7 @@ use agentguilds_store::{
     now_millis,
 };
 use axum::{
+    Extension,
     body::{Body, Bytes},
     extract::State,
     http::{HeaderMap, header},
@@ -25,6 +26,7 @@ use utoipa::IntoParams;
 
 use crate::{
     ApiError,
+    endless::Endless,
     extract::Query,
     outflow::holding,
     wire::{Id, iso},
@@ -202,5 +204,5 @@ pub async fn follow_events(
         (header::CACHE_CONTROL, "no-cache"),
         (header::HeaderName::from_static("x-accel-buffering"), "no"),
     ];
-    Ok((headers, body).into_response())
+    Ok((headers, Extension(Endless), body).into_response())
 }

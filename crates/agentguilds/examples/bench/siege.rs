@@ -18,7 +18,8 @@ use crate::{
 
 /// Of the streams, and as many again that ask for a page of 3 MB.
 const GREEDY: usize = 1000;
-const UNFINISHED: usize = 200;
+const UNFINISHED_BODIES: usize = 200;
+const UNFINISHED_HEADS: usize = 700;
 
 pub async fn measure(stage: &Stage) -> Result<()> {
     let market = Market::start(stage, stage.usual_chain()).await?;
@@ -36,7 +37,8 @@ pub async fn measure(stage: &Stage) -> Result<()> {
         (MAX_STREAMS - GREEDY, get("/api/events")),
         (GREEDY, get("/api/events?lastEventId=0")),
         (GREEDY, get("/api/missions/open?limit=200")),
-        (UNFINISHED, post(1_000_000, " ".repeat(999_999))),
+        (UNFINISHED_BODIES, post(1_000_000, " ".repeat(999_999))),
+        (UNFINISHED_HEADS, format!("GET / HTTP/1.1\r\ncookie: {}", "x".repeat(30_000))),
     ] {
         for _ in 0..count {
             held.push(begin(url, &opening).await?);

@@ -16,7 +16,7 @@ use crate::{
     model::{Deposit, Mission, Standing, Status, address_key},
     money::{Currency, Usdc},
     queries::{self, GuildFilter, MissionFilter, Order, Page},
-    texts::Texts,
+    texts::{self, Texts},
     views::v4::{Contributor, CurrentStep, GuildEntry, OpenMission, Pipeline, PipelineEntry, PlatformStatus},
 };
 
@@ -114,15 +114,15 @@ async fn offers<T>(
         pipelines,
         ..Default::default()
     };
-    let missions = queries::missions(&market.db, &filter).await?;
-    let results = missions
-        .iter()
-        .filter(|_| pipelines)
-        .filter_map(|mission| mission.deliveries.last())
-        .map(|last| (last.agent, last.hash));
-    let wanted = missions.iter().map(|mission| (mission.client, mission.task_hash)).chain(results).collect();
-    let texts = Texts::public(&market.db, wanted).await?;
-    let next = filter.page().next(missions.len()).and(missions.last()).map(|last| last.id);
+    let mut missions = queries::missions(&market.db, &filter).await?;
+    let shown = |mission: &Mission| {
+        let result = mission.deliveries.last().filter(|_| pipelines).map(|last| (last.agent, last.hash));
+        result.into_iter().chain([(mission.client, mission.task_hash)]).collect::<Vec<_>>()
+    };
+    let has_more =
+        texts::shorten(&market.db, &mut missions, shown).await? || filter.page().next(missions.len()).is_some();
+    let texts = Texts::public(&market.db, missions.iter().flat_map(shown).collect()).await?;
+    let next = missions.last().filter(|_| has_more).map(|last| last.id);
     reply(Missions {
         count: missions.len(),
         missions: missions.iter().map(|mission| show(mission, &texts)).collect(),
@@ -188,10 +188,12 @@ pub struct Pipelines {
 #[utoipa::path(get, path = "/api/pipelines", tag = "v4", params(Page), responses((status = 200, body = Success<Pipelines>)))]
 pub async fn pipelines(State(market): State<Market>, Query(page): Query<Page>) -> Reply<Pipelines> {
     let page = Page { limit: Some(Id(page.limit().min(MAX_WITH_TEXTS))), ..page };
-    let missions = queries::pipelines(&market.db, page).await?;
+    let mut missions = queries::pipelines(&market.db, page).await?;
+    let is_cut = texts::shorten(&market.db, &mut missions, |mission| vec![(mission.client, mission.task_hash)]).await?;
+    let next = if is_cut { Some(page.offset() + missions.len() as u64) } else { page.next(missions.len()) };
     let tasks = Texts::tasks(&market.db, &missions).await?;
     let pipelines = missions.iter().map(|mission| PipelineEntry::new(mission, &tasks)).collect();
-    reply(Pipelines { count: missions.len(), pipelines, next: page.next(missions.len()) })
+    reply(Pipelines { count: missions.len(), pipelines, next })
 }
 
 #[derive(Serialize, ToSchema)]
