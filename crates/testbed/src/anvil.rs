@@ -31,12 +31,7 @@ impl Upstream {
     /// The whole answer to `call`. A node that has gone answers with an error.
     pub async fn ask(&self, call: &Value) -> Value {
         let answer = async { self.http.post(&self.url).json(call).send().await?.json().await };
-        let answer: Value = answer.await.unwrap_or_else(|error| refusal(call, -32603, &error.to_string()));
-        // While it mines, anvil can lack its own newest block for a moment. The nodes that it stands in for say it so.
-        match answer["error"]["message"].as_str() {
-            Some(message) if message.starts_with("BlockOutOfRange") => refusal(call, -32000, "header not found"),
-            _ => answer,
-        }
+        answer.await.unwrap_or_else(|error| refusal(call, -32603, &error.to_string()))
     }
 
     /// The result of a call that must succeed.

@@ -1,5 +1,7 @@
 //! An outside chain.
 
+use std::time::Duration;
+
 use agentguilds_chain::Rpc;
 use agentguilds_testbed::Proxy;
 use alloy::primitives::{Address, U256};
@@ -20,13 +22,19 @@ impl Anvil {
 
     /// With flags of anvil's own.
     pub async fn with(flags: &[&str]) -> Self {
-        let node = agentguilds_testbed::Anvil::with(flags).await;
+        Self::of(agentguilds_testbed::Anvil::with(flags).await)
+    }
+
+    fn of(node: agentguilds_testbed::Anvil) -> Self {
         Self { url: node.url.clone(), rpc: Rpc::http(&node.url).unwrap(), provider: None, node }
     }
 
     /// It passes for the real chain with that id. It makes ten blocks a second, and the newest two are not final.
     pub async fn posing_as(chain_id: u64) -> Self {
-        let anvil = Self::with(&["--chain-id", &chain_id.to_string(), "--block-time", "0.1"]).await;
+        let anvil = Self::of(
+            agentguilds_testbed::Anvil::ticking(Duration::from_millis(100), &["--chain-id", &chain_id.to_string()])
+                .await,
+        );
         let provider = Proxy::before(&anvil.node).await.pose(2);
         Self { url: provider.url.clone(), provider: Some(provider), ..anvil }
     }

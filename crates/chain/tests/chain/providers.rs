@@ -27,6 +27,8 @@ async fn a_provider_that_fails_in_any_way_is_passed_over_and_then_left_alone() {
         Fault::Status(502),
         Fault::Refuse("daily request count exceeded, request rate limited"),
         Fault::Refuse("Invalid API key"),
+        Fault::Refuse("header not found"),
+        Fault::Refuse("BlockOutOfRangeError: block height is 7 but requested was 8"),
     ];
     for fault in faults {
         let (first, second) = (node.proxy().await, node.proxy().await);

@@ -85,6 +85,7 @@ async fn strike(stage: &mut Stage, seed: u64, missions: u64, steps: &Cell<u64>) 
         }
         sleep(Duration::from_millis(random.random_range(0..300))).await;
         let leader = stage.leader().await;
+        println!("calamity {} of {count}, at block {}", turn + 1, stage.anvil.head().await);
         match (turn + seed) % 3 {
             0 => {
                 stage.kill(leader);

@@ -30,8 +30,9 @@ pub struct Stage {
 
 impl Stage {
     pub async fn set() -> Self {
-        let anvil =
-            Anvil::ticking(Duration::from_millis(300), &["--chain-id", "10143", "--gas-limit", "150000000"]).await;
+        // It keeps as many old states as geth does. Writing them all to disk would take most of the machine.
+        let flags = ["--chain-id", "10143", "--gas-limit", "150000000", "--prune-history", "128"];
+        let anvil = Anvil::ticking(Duration::from_millis(300), &flags).await;
         let provider = async || Proxy::before(&anvil).await.pose(FINALITY).cap_logs(100);
         let mut stage = Self {
             servers: Default::default(),
