@@ -1,8 +1,8 @@
 //! The server's signature over a finished match.
 
-use agentguilds_chain::keys::Key;
+use agentguilds_chain::keys::{self, Key};
 use agentguilds_http::wire::Account;
-use alloy::{hex, signers::SignerSync};
+use alloy::hex;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -95,7 +95,7 @@ impl Payload {
 pub(crate) fn attest(played: &mut Match, key: &Key) {
     let payload = Payload::of(played);
     let payload_hash = digest(&payload);
-    let signature = key.sign_message_sync(payload_hash.as_slice()).expect("a local key signs any message");
+    let signature = keys::sign_text(key, payload_hash.as_slice());
     played.outcome = Some(if played.winner.is_some() { Outcome::Decisive } else { Outcome::Draw });
     played.scorecard_hash = Some(payload.scorecard_hash.clone());
     played.attestation = Some(Attestation {

@@ -1,11 +1,8 @@
 //! Turn proofs: an agent's signature over one action, in one turn of one match.
 
-use agentguilds_chain::keys::Key;
+use agentguilds_chain::keys::{self, Key};
 use agentguilds_http::wire::iso;
-use alloy::{
-    primitives::{Address, Signature},
-    signers::SignerSync,
-};
+use alloy::primitives::{Address, Signature};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -46,7 +43,7 @@ pub struct Claim<'a> {
 impl Claim<'_> {
     pub fn prove(&self, key: &Key, now: i64) -> Proof {
         let (action_hash, timestamp) = (hash(self.action), iso(now));
-        let signature = key.sign_message_sync(self.message(VERSION, &action_hash, &timestamp).as_bytes());
+        let signature = keys::sign_text(key, self.message(VERSION, &action_hash, &timestamp));
         Proof {
             version: Some(VERSION.into()),
             challenge: self.challenge.into(),
@@ -55,7 +52,7 @@ impl Claim<'_> {
             environment: self.profile.environment.clone(),
             image_digest: self.profile.image_digest.clone(),
             signer: key.address().to_string(),
-            signature: signature.expect("a local key signs any message").to_string(),
+            signature: signature.to_string(),
             timestamp,
         }
     }

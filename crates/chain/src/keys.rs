@@ -9,7 +9,7 @@ use std::{
 use alloy::{
     consensus::crypto::secp256k1::sign_message,
     hex,
-    primitives::{B256, Signature},
+    primitives::{B256, Signature, eip191_hash_message},
 };
 
 use crate::keystore;
@@ -39,6 +39,11 @@ pub fn parse(text: &str, origin: &str) -> Result<Key, KeyError> {
 /// What the key's own `sign_hash_sync` gives, but from libsecp256k1, which is several times faster.
 pub fn sign(key: &Key, hash: B256) -> Signature {
     sign_message(key.to_bytes(), hash).expect("a local key signs any hash")
+}
+
+/// Likewise for `personal_sign`, of EIP-191.
+pub fn sign_text(key: &Key, text: impl AsRef<[u8]>) -> Signature {
+    sign(key, eip191_hash_message(text))
 }
 
 /// The key in the file at `path`, which is made on first use.
@@ -97,12 +102,15 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use alloy::signers::SignerSync;
+
     use super::*;
 
     #[test]
     fn signs_as_the_key_itself_does() {
         for (key, hash) in (0..20).map(|_| (Key::random(), B256::random())) {
-            assert_eq!(sign(&key, hash), alloy::signers::SignerSync::sign_hash_sync(&key, &hash).unwrap());
+            assert_eq!(sign(&key, hash), key.sign_hash_sync(&hash).unwrap());
+            assert_eq!(sign_text(&key, hash), key.sign_message_sync(hash.as_slice()).unwrap());
         }
     }
 

@@ -1,8 +1,8 @@
 //! A passport that can be carried away, and checked with no server.
 
-use agentguilds_chain::keys::Key;
+use agentguilds_chain::keys::{self, Key};
 use agentguilds_http::wire::Account;
-use alloy::{primitives::Signature, signers::SignerSync};
+use alloy::primitives::Signature;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -23,7 +23,7 @@ impl SignedPassport {
     /// The document begins `{"wallet":`, as nothing else that this key signs does.
     pub fn new(passport: &Passport, key: &Key) -> Self {
         let document = serde_json::to_string(passport).expect("a passport has only string keys");
-        let signature = key.sign_message_sync(document.as_bytes()).expect("a local key signs any message");
+        let signature = keys::sign_text(key, &document);
         Self { document, signer: Account(key.address()), signature: signature.to_string() }
     }
 

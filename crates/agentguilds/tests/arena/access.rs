@@ -1,7 +1,10 @@
 //! Roles, and private reads.
 
+use agentguilds_arena::client::Client;
+use axum::{Router, response::Redirect};
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
 
 use crate::{
     puppet::hold,
@@ -55,4 +58,15 @@ async fn a_bad_setting_stops_the_server_and_is_named() {
         let said = scene.cli_as_host(["serve", "--port", "0"]).env(name, value).run().await.failure();
         assert!(said.contains(name), "{said}");
     }
+}
+
+#[tokio::test]
+async fn the_client_takes_its_key_to_no_other_address_than_it_was_given() {
+    let scene = Scene::start(&[]).await;
+    let (listener, target) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), format!("{}/auth/status", scene.url));
+    let client = Client::new(&format!("http://{}", listener.local_addr().unwrap())).unwrap().with_key(OPERATOR);
+    let signpost = Router::new().fallback(async move || Redirect::temporary(&target));
+    tokio::spawn(axum::serve(listener, signpost).into_future());
+    let refusal = client.get::<Value>("/auth/status").await.unwrap_err();
+    assert!(refusal.message.contains("307"), "{}", refusal.message);
 }

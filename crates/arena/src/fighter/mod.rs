@@ -4,10 +4,10 @@ mod brain;
 
 use std::{sync::Arc, time::Duration};
 
-use agentguilds_chain::keys::Key;
+use agentguilds_chain::keys::{self, Key};
 use agentguilds_http::{admin::AdminKey, wire::Account};
 use agentguilds_store::now_millis;
-use alloy::{hex, primitives::keccak256, signers::SignerSync};
+use alloy::{hex, primitives::keccak256};
 use axum::{
     Json, Router,
     extract::{Request, State},
@@ -116,7 +116,7 @@ impl Fighter {
 pub async fn bind_wallet(arena: &Client, agent_id: &str, chain_id: u64, wallet: &Key) -> Result<Value, client::Error> {
     let timestamp = now_millis().unsigned_abs();
     let statement = wallet_statement(agent_id, chain_id, wallet.address(), timestamp);
-    let signature = wallet.sign_message_sync(statement.as_bytes()).expect("a local key signs any message").to_string();
+    let signature = keys::sign_text(wallet, &statement).to_string();
     let proof = json!({ "address": wallet.address(), "signature": signature, "timestamp": timestamp });
     arena.post(&format!("/agents/{agent_id}/wallet"), &proof).await
 }

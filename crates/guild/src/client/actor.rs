@@ -8,7 +8,10 @@ use std::{
     time::Duration,
 };
 
-use agentguilds_chain::{Call, SignedTransaction, Wallet, keys::Key};
+use agentguilds_chain::{
+    Call, SignedTransaction, Wallet,
+    keys::{self, Key},
+};
 use agentguilds_contracts::{
     registry::{getSessionCall, getUsdcSessionCall},
     registry_domain,
@@ -16,7 +19,6 @@ use agentguilds_contracts::{
 use agentguilds_http::{Success, wire::Account};
 use alloy::{
     primitives::{Address, B256, Bytes, U256, keccak256},
-    signers::SignerSync,
     sol_types::{SolCall, SolStruct},
 };
 use serde_json::json;
@@ -106,7 +108,7 @@ impl Actor {
     }
 
     pub(super) fn sign(&self, hash: B256) -> Bytes {
-        self.key.sign_hash_sync(&hash).expect("a local key signs any hash").as_bytes().into()
+        keys::sign(&self.key, hash).as_bytes().into()
     }
 
     /// An actor whose next signed call has a nonce made from `key`. A repeat of that call then gets

@@ -1,9 +1,11 @@
 //! EIP-3009: a payer's signed leave to move one sum, once.
 
-use agentguilds_chain::{Call, keys::Key};
+use agentguilds_chain::{
+    Call,
+    keys::{self, Key},
+};
 use alloy::{
     primitives::{Address, B256, Bytes, Signature, U256},
-    signers::SignerSync,
     sol,
     sol_types::{SolStruct, eip712_domain},
 };
@@ -77,7 +79,7 @@ impl Authorization {
     }
 
     pub(super) fn sign(self, key: &Key, terms: &Requirements) -> Proof {
-        let signature = key.sign_hash_sync(&self.hash(terms)).expect("a local key signs any hash");
+        let signature = keys::sign(key, self.hash(terms));
         Proof { signature: signature.as_bytes().into(), authorization: self }
     }
 

@@ -2,9 +2,9 @@
 
 use std::{path::Path, process::Stdio, sync::Arc, time::Duration};
 
-use agentguilds_chain::keys::Key;
+use agentguilds_chain::keys::{self, Key};
 use agentguilds_http::wire::Account;
-use alloy::{hex, primitives::keccak256, signers::SignerSync};
+use alloy::{hex, primitives::keccak256};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::{
@@ -105,7 +105,7 @@ impl Link {
             match (line.sign, line.error) {
                 (Some(text), _) => {
                     let key = key.filter(|_| is_registration(&text));
-                    let signature = key.and_then(|key| key.sign_message_sync(text.as_bytes()).ok());
+                    let signature = key.map(|key| keys::sign_text(key, &text));
                     let signature = signature.ok_or_else(|| Error::Sidecar("it asked to sign other text".into()))?;
                     self.write(json!({ "signature": hex::encode(signature.as_bytes()) })).await?;
                 }

@@ -2,11 +2,10 @@
 
 use std::sync::atomic::Ordering;
 
-use agentguilds_chain::{Call, Error as ChainError, Receipt, Token};
+use agentguilds_chain::{Call, Error as ChainError, Receipt, Token, keys};
 use agentguilds_http::{ApiError, wire::Account};
 use alloy::{
     primitives::{Address, U256, keccak256},
-    signers::SignerSync,
     sol_types::{Revert, SolCall, SolError, SolStruct},
 };
 
@@ -71,7 +70,7 @@ impl Town {
         }
         let signed = TownCall { wallet: token.wallet, target, data: call.abi_encode().into(), nonce };
         let digest = signed.eip712_signing_hash(&self.addresses.domain(self.chain_id));
-        let signature = token.key.sign_hash_sync(&digest).expect("a local key signs any hash").as_bytes().into();
+        let signature = keys::sign(&token.key, digest).as_bytes().into();
         let TownCall { wallet, target, data, nonce } = signed;
         Ok(Call::new(self.addresses.registry.0, &relayCall { wallet, target, data, nonce, signature }))
     }
