@@ -10,11 +10,16 @@ mod xmtp;
 
 use std::process::ExitCode;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    if let Err(error) = env::load().and_then(|()| logs::start()) {
+fn main() -> ExitCode {
+    start().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
-        return ExitCode::FAILURE;
-    }
-    cli::run().await
+        ExitCode::FAILURE
+    })
+}
+
+fn start() -> anyhow::Result<ExitCode> {
+    agentguilds_scanner::isolate()?;
+    env::load()?;
+    logs::start()?;
+    Ok(tokio::runtime::Runtime::new()?.block_on(cli::run()))
 }

@@ -26,6 +26,7 @@ use agentguilds_chain::{Error, Rpc};
 use alloy::primitives::{Address, B256, keccak256};
 
 pub use file::{FileError, read_code};
+pub use outline::isolate;
 pub use report::{
     Basis, Controller, Finding, Gap, Holder, Holders, Kind, Override, Report, Severity, Step, Token, Trade, Trading,
 };

@@ -11,6 +11,10 @@ pub const FUNCTIONS: usize = 400;
 pub const LAYOUT_FUNCTIONS: usize = 40;
 /// The part of [`TIME`] that evmole may take.
 pub const OUTLINE_TIME: Duration = Duration::from_secs(2);
+/// The memory of the process that it runs in, and all that this may answer.
+#[cfg(unix)]
+pub const OUTLINE_MEMORY: u64 = 64 << 20;
+pub const OUTLINE_BYTES: u64 = 4 << 20;
 
 /// Instructions followed symbolically in one function, and in all.
 pub const FUNCTION_STEPS: usize = 1_500_000;

@@ -75,3 +75,27 @@ async fn only_the_host_draws_from_the_purse_and_never_a_stake() {
     assert!(app.cli_as(&app.coordinator, draw("400")).run().await.success().stdout.contains("600 USDC is left"));
     assert_eq!(app.usdc_of(payee).await, "400");
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn code_that_would_keep_evmole_busy_leaves_nothing_running_after_its_scan() {
+    let app = App::start().await;
+    // A token's dispatcher, and then a loop of copies in memory, each slower for evmole than the one before.
+    let code = "0x5f3560e01c806370a0823114601f578063a9059cbb14601f575f5ffd0000005b6108006110005f5e601f56";
+    let votes = app.admin("oracle/trial", json!({ "code": code })).await.data();
+    assert!(!column(&votes, "verdict").as_array().unwrap().contains(&json!("SAFE")), "{votes}");
+
+    let threads = format!("/proc/{}/task", app.server.as_ref().unwrap().id());
+    let is_idle = |thread: std::io::Result<fs::DirEntry>| {
+        let read = |file| fs::read_to_string(thread.as_ref().unwrap().path().join(file)).unwrap_or_default();
+        read("children").is_empty() && !read("stat").contains(") R ")
+    };
+    // The server's own threads wake now and then, but a thread in evmole never sleeps.
+    for _ in 0..50 {
+        if fs::read_dir(&threads).unwrap().all(is_idle) {
+            return;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
+    panic!("something is still running");
+}

@@ -1,28 +1,23 @@
 //! What evmole tells of a contract: its functions, its dead ends and the types in its storage.
 
-use std::{
-    collections::HashSet,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-        mpsc::{self, RecvTimeoutError, SendError, Sender},
-    },
-    thread,
-    time::Instant,
-};
+mod worker;
+
+use std::collections::HashSet;
 
 use alloy::primitives::{Selector, U256};
 use evmole::{
     Contract, ContractInfoArgs, DynSolType, contract_info,
     control_flow_graph::{BlockType, ControlFlowGraph},
 };
-
 use revm::bytecode::{OpCode, opcode as op};
+use serde::{Deserialize, Serialize};
 
-use crate::limits::{FUNCTIONS, LAYOUT_FUNCTIONS, OUTLINE_TIME};
+use crate::limits::{FUNCTIONS, LAYOUT_FUNCTIONS};
+pub use worker::isolate;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Outline {
+    #[serde(with = "by_name")]
     pub functions: Vec<(Selector, Vec<DynSolType>)>,
     /// Where the blocks start from which every path reverts.
     pub dead_ends: HashSet<usize>,
@@ -31,48 +26,22 @@ pub struct Outline {
     pub complete: bool,
 }
 
-/// Outlines that were given up on and are still being worked out.
-static STRAGGLERS: AtomicUsize = AtomicUsize::new(0);
-
-/// Counts one of [`STRAGGLERS`] for as long as it lives.
-struct Straggler;
-
-impl Straggler {
-    fn new() -> Self {
-        STRAGGLERS.fetch_add(1, Relaxed);
-        Self
-    }
-}
-
-impl Drop for Straggler {
-    fn drop(&mut self) {
-        STRAGGLERS.fetch_sub(1, Relaxed);
-    }
-}
-
 impl Outline {
-    /// As much as evmole gives in time.
-    ///
-    /// Its work is bounded in gas, but code can be written to make that gas slow, and it cannot be interrupted. So it
-    /// has a thread of its own, which is asked for one part at a time and left to finish its part if that is late.
-    pub fn of(code: &[u8], deadline: Instant) -> Self {
-        let deadline = deadline.min(Instant::now() + OUTLINE_TIME);
-        let (sender, parts) = mpsc::channel();
-        let late = Arc::new(OnceLock::new());
-        let (code, kept) = (without_large_copies(code), Arc::clone(&late));
-        thread::spawn(move || {
-            let _kept = kept;
-            _ = ask(&code, &sender);
-        });
-        let mut outline = Self::default();
-        loop {
-            match parts.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-                Ok(part) => outline.take(part),
-                Err(RecvTimeoutError::Disconnected) => return outline,
-                Err(RecvTimeoutError::Timeout) => {
-                    late.get_or_init(Straggler::new);
-                    return outline;
-                }
+    /// Asks for one part at a time, most needed first. `tell` gets all that is known after each, and says whether to go on.
+    fn draw(code: &[u8], mut tell: impl FnMut(&Self) -> bool) {
+        let (code, mut outline) = (without_large_copies(code), Self::default());
+        let args = || ContractInfoArgs::new(&code);
+        let named = contract_info(args().with_selectors());
+        let count = named.functions.as_ref().map_or(0, Vec::len);
+        let further = [
+            (count <= FUNCTIONS).then(|| args().with_arguments()),
+            Some(args().with_control_flow_graph()),
+            (count <= LAYOUT_FUNCTIONS).then(|| args().with_storage()),
+        ];
+        for part in [named].into_iter().chain(further.into_iter().flatten().map(contract_info)) {
+            outline.take(part);
+            if !tell(&outline) {
+                return;
             }
         }
     }
@@ -87,6 +56,28 @@ impl Outline {
         let lengths = storage.into_iter().flatten().filter(|record| sized(&record.r#type));
         self.lengths.extend(lengths.map(|record| U256::from_be_bytes(record.slot)));
         self.dead_ends.extend(control_flow_graph.iter().flat_map(dead_ends));
+    }
+}
+
+/// Types as Solidity writes them.
+mod by_name {
+    use serde::{Deserializer, Serializer, de::Error};
+
+    use super::*;
+
+    type Functions = Vec<(Selector, Vec<DynSolType>)>;
+
+    pub fn serialize<S: Serializer>(functions: &Functions, to: S) -> Result<S::Ok, S::Error> {
+        let names = |kinds: &[DynSolType]| kinds.iter().map(ToString::to_string).collect::<Vec<_>>();
+        to.collect_seq(functions.iter().map(|(selector, kinds)| (selector, names(kinds))))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Functions, D::Error> {
+        let kinds = |names: Vec<String>| {
+            names.iter().map(|name| name.parse().map_err(D::Error::custom)).collect::<Result<_, _>>()
+        };
+        let functions = Vec::<(Selector, Vec<String>)>::deserialize(from)?;
+        functions.into_iter().map(|(selector, names)| Ok((selector, kinds(names)?))).collect()
     }
 }
 
@@ -123,25 +114,6 @@ fn without_large_copies(code: &[u8]) -> Vec<u8> {
         at += 1 + if (op::PUSH1..=op::PUSH32).contains(&byte) { usize::from(byte - op::PUSH0) } else { 0 };
     }
     code
-}
-
-/// Sends the parts, most needed first, until nobody listens.
-fn ask(code: &[u8], parts: &Sender<Contract>) -> Result<(), Box<SendError<Contract>>> {
-    let args = || ContractInfoArgs::new(code);
-    let named = contract_info(args().with_selectors());
-    let count = named.functions.as_ref().map_or(0, Vec::len);
-    parts.send(named)?;
-    if count <= FUNCTIONS {
-        parts.send(contract_info(args().with_arguments()))?;
-    }
-    // The rest only refines the analysis, and is the slowest.
-    if STRAGGLERS.load(Relaxed) == 0 {
-        parts.send(contract_info(args().with_control_flow_graph()))?;
-        if count <= LAYOUT_FUNCTIONS {
-            parts.send(contract_info(args().with_storage()))?;
-        }
-    }
-    Ok(())
 }
 
 fn dead_ends(flow: &ControlFlowGraph) -> HashSet<usize> {
