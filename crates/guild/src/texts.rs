@@ -17,7 +17,7 @@ use crate::model::Mission;
 pub const MAX_TASK_BYTES: usize = 128 * 1024;
 pub const MAX_RESULT_BYTES: usize = 512 * 1024;
 /// A page that carries whole texts ends once they pass this size.
-const PAGE_BYTES: i64 = 4 << 20;
+const PAGE_BYTES: i64 = 1 << 20;
 const PREVIEW_CHARS: usize = 160;
 
 /// Keccak-256 of the UTF-8, after the salt if there is one. A salt keeps a short private text from being guessed.

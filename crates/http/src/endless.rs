@@ -5,6 +5,7 @@
 use std::{
     io,
     sync::{Arc, Mutex},
+    time::SystemTime,
 };
 
 use axum::{http::response::Parts, response::Response};
@@ -69,7 +70,8 @@ pub(crate) async fn pour(socket: &mut TcpStream, response: Response) -> io::Resu
 
 /// With no length, the body ends when the connection does, in HTTP/1.0 and 1.1 alike.
 fn head(Parts { status, headers, .. }: Parts) -> Vec<u8> {
-    let mut head = format!("HTTP/1.1 {status}\r\nconnection: close\r\n").into_bytes();
+    let date = httpdate::fmt_http_date(SystemTime::now());
+    let mut head = format!("HTTP/1.1 {status}\r\ndate: {date}\r\nconnection: close\r\n").into_bytes();
     for (name, value) in &headers {
         head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
     }

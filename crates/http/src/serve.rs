@@ -25,6 +25,8 @@ use crate::{
 /// Streams cannot take them all.
 const MAX_CONNECTIONS: usize = MAX_STREAMS + 2000;
 const MAX_CONNECTIONS_OF_ONE: usize = 2000;
+/// Connections that wait to be accepted. With the usual 128, most of a crowd that reconnects at once waits a second more.
+const BACKLOG: i32 = 4096;
 const MAX_HEAD_BYTES: usize = 32 << 10;
 /// For a request's head, and so for an idle connection. Load balancers usually keep one for 60 s.
 const IDLE: Duration = Duration::from_secs(75);
@@ -70,6 +72,9 @@ impl Drop for Seat {
 /// Returns once `stopping` is cancelled and the requests in progress have been answered. With `direct`, clients connect
 /// by themselves, so each address gets a limited number of connections.
 pub async fn serve(listener: TcpListener, routes: Router, direct: bool, stopping: CancellationToken) {
+    if let Err(error) = socket2::SockRef::from(&listener).listen(BACKLOG) {
+        tracing::debug!(%error, "could not lengthen the queue of connections");
+    }
     let (census, connections) = (Arc::default(), TaskTracker::new());
     let most_of_one = if direct { MAX_CONNECTIONS_OF_ONE } else { MAX_CONNECTIONS };
     while let Some(accepted) = stopping.run_until_cancelled(listener.accept()).await {

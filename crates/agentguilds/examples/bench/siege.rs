@@ -16,7 +16,7 @@ use crate::{
     people::{BUDGET, Route},
 };
 
-/// Of the streams, and as many again that ask for a page of 3 MB.
+/// Of the streams, and as many again that ask for a page of 1 MB.
 const GREEDY: usize = 1000;
 const UNFINISHED_BODIES: usize = 200;
 const UNFINISHED_HEADS: usize = 700;

@@ -83,7 +83,7 @@ async fn a_page_of_long_tasks_ends_early_and_the_next_has_the_rest() {
     let app = App::start().await;
     let guild = app.guild("Memers", "meme").await;
     let steps = json!([{ "role": "writer" }, { "role": "artist" }]);
-    join_all((0..35).map(async |number| {
+    join_all((0..11).map(async |number| {
         let task = format!("{number}{}", "x".repeat(131_000));
         app.admin("create-pipeline", json!({ "guildId": guild, "task": task, "budget": "0.01", "steps": steps }))
             .await
@@ -97,9 +97,9 @@ async fn a_page_of_long_tasks_ends_early_and_the_next_has_the_rest() {
     ] {
         let first = app.get(path).await.data();
         let rest = app.get(&format!("{path}?{from}={}", first["next"])).await.data();
-        assert_eq!(json!([first["count"], rest["count"], rest["next"]]), json!([32, 3, null]), "{path}");
+        assert_eq!(json!([first["count"], rest["count"], rest["next"]]), json!([8, 3, null]), "{path}");
         let items = [&first, &rest].into_iter().flat_map(|page| page[list].as_array().unwrap());
-        assert_eq!(items.map(|item| item["missionId"].to_string()).collect::<HashSet<_>>().len(), 35, "{path}");
+        assert_eq!(items.map(|item| item["missionId"].to_string()).collect::<HashSet<_>>().len(), 11, "{path}");
     }
 }
 
