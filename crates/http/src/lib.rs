@@ -15,6 +15,7 @@ pub mod js_json;
 pub mod limits;
 pub mod outbound;
 mod outflow;
+mod pace;
 pub mod paging;
 mod rate;
 pub mod remote;

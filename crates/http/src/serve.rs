@@ -19,6 +19,7 @@ use tower::ServiceExt;
 use crate::{
     client,
     endless::{self, Handover},
+    pace::Pace,
     stream::MAX_STREAMS,
 };
 
@@ -27,6 +28,8 @@ const MAX_CONNECTIONS: usize = MAX_STREAMS + 2000;
 const MAX_CONNECTIONS_OF_ONE: usize = 2000;
 /// Connections that wait to be accepted. With the usual 128, most of a crowd that reconnects at once waits a second more.
 const BACKLOG: i32 = 4096;
+/// After so many, the rest stay in that queue until the requests that are waiting have been let in.
+const ACCEPTED_IN_A_ROW: usize = 64;
 const MAX_HEAD_BYTES: usize = 32 << 10;
 /// For a request's head, and so for an idle connection. Load balancers usually keep one for 60 s.
 const IDLE: Duration = Duration::from_secs(75);
@@ -77,7 +80,13 @@ pub async fn serve(listener: TcpListener, routes: Router, direct: bool, stopping
     }
     let (census, connections) = (Arc::default(), TaskTracker::new());
     let most_of_one = if direct { MAX_CONNECTIONS_OF_ONE } else { MAX_CONNECTIONS };
-    while let Some(accepted) = stopping.run_until_cancelled(listener.accept()).await {
+    let pace = Pace::default();
+    for count in 0_usize.. {
+        if count.is_multiple_of(ACCEPTED_IN_A_ROW) {
+            tokio::task::yield_now().await;
+            pace.catch_up().await;
+        }
+        let Some(accepted) = stopping.run_until_cancelled(listener.accept()).await else { break };
         let (socket, peer) = match accepted {
             Ok(accepted) => accepted,
             Err(error) => {
@@ -87,7 +96,9 @@ pub async fn serve(listener: TcpListener, routes: Router, direct: bool, stopping
             }
         };
         match Seat::take(&census, client::subscriber(peer.ip()), most_of_one) {
-            Some(seat) => _ = connections.spawn(converse(socket, peer, routes.clone(), stopping.clone(), seat)),
+            Some(seat) => {
+                _ = connections.spawn(converse(socket, peer, routes.clone(), pace.clone(), stopping.clone(), seat))
+            }
             None => turn_away(socket),
         }
     }
@@ -96,12 +107,19 @@ pub async fn serve(listener: TcpListener, routes: Router, direct: bool, stopping
     connections.wait().await;
 }
 
-async fn converse(mut socket: TcpStream, peer: SocketAddr, routes: Router, stopping: CancellationToken, _seat: Seat) {
+async fn converse(
+    mut socket: TcpStream,
+    peer: SocketAddr,
+    routes: Router,
+    pace: Pace,
+    stopping: CancellationToken,
+    _seat: Seat,
+) {
     if let Err(error) = tune(&socket) {
         tracing::debug!(%error, "could not set a connection's options");
     }
     // Each is boxed, so that a stream does not keep the room that its request took.
-    let ended = match Box::pin(answer(&mut socket, peer, routes, stopping)).await {
+    let ended = match Box::pin(answer(&mut socket, peer, routes, pace, stopping)).await {
         Ok(Some(response)) => Box::pin(endless::pour(&mut socket, response)).await,
         outcome => outcome.map(drop).map_err(io::Error::other),
     };
@@ -115,6 +133,7 @@ async fn answer(
     socket: &mut TcpStream,
     peer: SocketAddr,
     routes: Router,
+    pace: Pace,
     stopping: CancellationToken,
 ) -> hyper::Result<Option<Response>> {
     let handover = Arc::new(Handover::default());
@@ -122,7 +141,7 @@ async fn answer(
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         let handover = passing.clone();
-        routes.clone().oneshot(request).and_then(move |response| handover.pass(response).map(Ok))
+        pace.clone().admit(routes.clone().oneshot(request)).and_then(move |response| handover.pass(response).map(Ok))
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())

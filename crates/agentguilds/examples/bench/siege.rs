@@ -40,9 +40,16 @@ pub async fn measure(stage: &Stage) -> Result<()> {
         (UNFINISHED_BODIES, post(1_000_000, " ".repeat(999_999))),
         (UNFINISHED_HEADS, format!("GET / HTTP/1.1\r\ncookie: {}", "x".repeat(30_000))),
     ] {
+        // Connecting first, and then asking all at once, costs the server most.
+        let mut crowd = Vec::new();
         for _ in 0..count {
-            held.push(begin(url, &opening).await?);
+            crowd.push(begin(url, "").await?);
         }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        for socket in &mut crowd {
+            socket.write_all(opening.as_bytes()).await.ok();
+        }
+        held.push(crowd);
     }
     tokio::time::sleep(Duration::from_secs(3)).await;
 
