@@ -15,8 +15,9 @@ pub fn are_json() -> bool {
     format().as_deref() == Some("json")
 }
 
-/// The MCP client logs every lost connection, which the town's runner reports in its own words.
-const USUAL: &str = "warn,agentguilds=info,rmcp::transport::worker=off,rmcp::service=off";
+/// The MCP client logs every lost connection, which the town's runner reports in its own words. The pool logs every
+/// slow wait for a connection, so a crowd of strangers could write thousands of lines a second.
+const USUAL: &str = "warn,agentguilds=info,rmcp::transport::worker=off,rmcp::service=off,sqlx::pool::acquire=off";
 
 /// The demo city's peers trade without end, and their every step would bury what it has to say.
 fn usual() -> EnvFilter {
