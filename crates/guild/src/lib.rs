@@ -32,4 +32,5 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { version: 301, name: "guild", sql: include_str!("../migrations/0301_guild.sql") },
     Migration { version: 310, name: "registry logs", sql: include_str!("../migrations/0310_registry_logs.sql") },
     Migration { version: 311, name: "a2a", sql: include_str!("../migrations/0311_a2a.sql") },
+    Migration { version: 312, name: "cap", sql: include_str!("../migrations/0312_cap.sql") },
 ];

@@ -8,6 +8,7 @@ use agentguilds_guild::{
 };
 use agentguilds_http::{admin::AdminKey, wire::Coins};
 use agentguilds_mcp::{Reach, Server, ToolSet, skill};
+use agentguilds_store::Db;
 use anyhow::Result;
 use axum::Router;
 
@@ -23,6 +24,7 @@ pub struct Doors {
     pub hiring: Hiring,
     pub admin: AdminKey,
     pub venue: Venue,
+    pub db: Db,
     /// The server's own address, as users reach it.
     pub url: String,
     /// The server listens on loopback only, and has no public URL.
@@ -31,10 +33,10 @@ pub struct Doors {
 }
 
 /// `others` are the other systems' tools.
-pub fn routes(doors: Doors, others: Vec<ToolSet>) -> Result<Router> {
-    let Doors { anyone, host, hiring, admin, venue, url, local_only, stopping } = doors;
+pub async fn routes(doors: Doors, others: Vec<ToolSet>) -> Result<Router> {
+    let Doors { anyone, host, hiring, admin, venue, db, url, local_only, stopping } = doors;
     let limit = env::parsed(ADMIN_CAP)?.unwrap_or(Coins(Asset::NATIVE.coins(1)));
-    let guilds = Desk::of_server(anyone, host, venue, Cap::new(limit, ADMIN_CAP));
+    let guilds = Desk::of_server(anyone, host, venue, Cap::new(limit, ADMIN_CAP).kept_in(db).await?);
     let reach = if local_only { Reach::Loopback(url.parse()?) } else { Reach::Public };
     let tools = Server::new([guilds.tools()].into_iter().chain(others));
     let a2a = a2a::Door::new(hiring, tools.clone(), admin, url.clone(), stopping.clone());

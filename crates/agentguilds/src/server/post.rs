@@ -88,7 +88,7 @@ impl Post {
         let Site { guild_token, capped_faucet, contracts, .. } = site;
         tasks.spawn(working);
         tasks.spawn(resuming);
-        tasks.spawn(sweep(db));
+        tasks.spawn(sweep(db.clone()));
 
         let guild_token = guild_token.map(|exchange| (exchange, venue.rpc.clone()));
         let system = system::System {
@@ -128,12 +128,13 @@ impl Post {
             hiring,
             admin: *admin,
             venue: venue.clone(),
+            db,
             url: url.clone(),
             local_only: *local_only,
             stopping: stopping.clone(),
         };
-        let routes =
-            with_city(routes.merge(doors::routes(doors, wings.tools.into_iter().chain(links.tools).collect())?), &api);
+        let doors = doors::routes(doors, wings.tools.into_iter().chain(links.tools).collect()).await?;
+        let routes = with_city(routes.merge(doors), &api);
 
         let (ready, warm) = oneshot::channel();
         let house = ground.house.then(|| House::new(folder, &api, venue, ground.model.clone(), *demo)).transpose()?;

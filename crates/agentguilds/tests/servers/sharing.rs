@@ -8,8 +8,8 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::{
-    fleet::{Fleet, leads},
-    support::{Answer, App, signed_body},
+    fleet::{Fleet, leads, one_leads},
+    support::{ADMIN_KEY, Answer, App, signed_body},
 };
 
 #[tokio::test]
@@ -74,4 +74,25 @@ async fn one_client_has_one_allowance_of_requests_wherever_they_are_answered() {
     let count = |status| answers.iter().filter(|answer| answer.status == status).count();
     assert_eq!((count(200), count(429)), (12, 18));
     ask(1, "192.0.2.2").await.data();
+}
+
+#[tokio::test]
+#[ignore = "needs POSTGRES_BIN"]
+async fn what_the_admin_key_has_spent_still_counts_after_a_takeover() {
+    let mut fleet = Fleet::start().await;
+    let guild = fleet.apps[0].guild("Memers", "meme").await;
+    let hire = async |app: &App, budget: &str| {
+        let arguments = json!({ "task": "a meme", "guild_id": guild, "budget": budget, "wait_seconds": 0 });
+        let params = json!({ "name": "hire_guild", "arguments": arguments });
+        let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+        let request = app.request(Method::POST, "/mcp").header("accept", "application/json, text/event-stream");
+        Answer::of(request.bearer_auth(ADMIN_KEY).json(&call)).await.text
+    };
+    assert!(hire(&fleet.apps[1], "0.7").await.contains("missionId"));
+
+    fleet.apps[0].kill();
+    one_leads(&fleet.apps[1..]).await;
+    let refusal = hire(&fleet.apps[2], "0.4").await;
+    assert!(refusal.contains("0.3 MON is left"), "{refusal}");
+    assert!(hire(&fleet.apps[1], "0.3").await.contains("missionId"));
 }
