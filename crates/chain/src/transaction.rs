@@ -104,6 +104,11 @@ impl SignedTransaction {
         }))
     }
 
+    /// Whether a block has used its nonce, for it or for another.
+    pub async fn is_nonce_used(&self, rpc: &Rpc) -> Result<bool> {
+        Ok(rpc.nonce_at(self.from, rpc.newest().await?).await? > self.nonce)
+    }
+
     /// Broadcasts it, and waits for it to succeed. Doing so again gives the same receipt.
     ///
     /// It reports a lost nonce, on which callers sign anew, only when a confirmed block shows who took it.

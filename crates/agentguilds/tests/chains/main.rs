@@ -14,6 +14,7 @@ mod deploying;
 mod keys;
 mod outposts;
 mod owning;
+mod retries;
 mod serving;
 mod v4;
 mod yard;

@@ -133,8 +133,8 @@ impl Indexer {
         self.wait(block, |progress| progress.finished > round && progress.next_block > block).await
     }
 
-    /// Returns once everything mined before this call can be read from the tables. On a chain that is slow to
-    /// confirm, that is everything confirmed.
+    /// Returns once everything that the provider calls confirmed can be read from the tables, and newer blocks too if
+    /// they are confirmed promptly. So what the tables lack afterwards may still be on the chain.
     pub async fn catch_up(&self) -> Result<()> {
         let Progress { started, head, .. } = self.progress();
         self.wait(head, |progress| progress.finished > started).await?;

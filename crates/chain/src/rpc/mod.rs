@@ -9,6 +9,7 @@ use std::{
 };
 
 use alloy::{
+    eips::BlockNumberOrTag,
     network::TransactionBuilder,
     primitives::{Address, B256, Bloom, Bytes, U64, U128, U256},
     rpc::{
@@ -175,6 +176,12 @@ impl Rpc {
         Ok(head)
     }
 
+    /// The head, or a higher one that was reported earlier if the node that answered may lag.
+    pub async fn newest(&self) -> Result<u64> {
+        let head = self.block_number().await?;
+        Ok(if self.pool.expects_lag.load(Ordering::Relaxed) { self.pool.highest.load(Ordering::Relaxed) } else { head })
+    }
+
     pub async fn header(&self, number: u64) -> Result<Option<Header>> {
         self.request("eth_getBlockByNumber", (U64::from(number), false)).await
     }
@@ -216,8 +223,17 @@ impl Rpc {
 
     /// Reads a contract at the newest block.
     pub async fn view<C: SolCall>(&self, contract: Address, call: &C) -> Result<C::Return> {
+        self.read(contract, call, BlockNumberOrTag::Latest).await
+    }
+
+    /// Reads a contract at `block`. A node that lags then fails rather than misleads.
+    pub async fn view_at<C: SolCall>(&self, contract: Address, call: &C, block: u64) -> Result<C::Return> {
+        self.read(contract, call, block.into()).await
+    }
+
+    async fn read<C: SolCall>(&self, contract: Address, call: &C, block: BlockNumberOrTag) -> Result<C::Return> {
         let request = TransactionRequest::default().with_to(contract).with_input(call.abi_encode());
-        let data: Bytes = self.request("eth_call", (request, "latest")).await?;
+        let data: Bytes = self.request("eth_call", (request, block)).await?;
         C::abi_decode_returns(&data).map_err(|_| Error::Refused(format!("{contract} does not answer {}", C::SIGNATURE)))
     }
 
@@ -230,7 +246,7 @@ impl Rpc {
             Ok(gas) => return Ok(gas.to()),
             // The node may lag, and have judged without a block that we have acted on. Asked by number, it cannot.
             Err(revert @ Error::Reverted(_)) if self.pool.expects_lag.load(Ordering::Relaxed) => {
-                let newest = self.block_number().await?.max(self.pool.highest.load(Ordering::Relaxed));
+                let newest = self.newest().await?;
                 return match self.request::<U64>("eth_estimateGas", (request, U64::from(newest))).await {
                     Err(Error::Refused(_)) => Err(revert),
                     second_opinion => second_opinion.map(|gas| gas.to()),

@@ -10,6 +10,7 @@ mod matching;
 mod projection;
 mod reading;
 mod relay;
+mod repeats;
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -131,7 +132,7 @@ impl Market {
         self.indexer.progress()
     }
 
-    /// Returns once everything mined so far can be read.
+    /// Returns once everything confirmed so far can be read, and newer blocks too if they are confirmed promptly.
     pub async fn catch_up(&self) -> Result<(), ApiError> {
         Ok(self.indexer.catch_up().await?)
     }

@@ -154,10 +154,9 @@ impl Market {
     }
 
     async fn forward(&self, transaction: &SignedTransaction, text: Option<&Text>) -> Result<Relayed, ApiError> {
-        let ready = match self.rpc.estimate(transaction.from, &transaction.call).await {
-            Ok(gas) => text.is_some() && transaction.is_ready(&self.rpc, &self.network, gas).await?,
-            Err(_) if self.rpc.receipt(transaction.hash).await?.is_some() => false,
-            Err(refusal) => return Err(explain(refusal)),
+        let ready = match self.rehearse(transaction).await.map_err(explain)? {
+            Some(gas) => text.is_some() && transaction.is_ready(&self.rpc, &self.network, gas).await?,
+            None => false,
         };
         // A transaction that may never be mined costs its signer nothing, so its text waits for the receipt.
         let (before, after) = if ready { (text, None) } else { (None, text) };
@@ -168,7 +167,7 @@ impl Market {
     }
 
     async fn run(&self, call: SignedCall, text: Option<&Text>, sponsored: bool) -> Result<RelayedCall, ApiError> {
-        let refusal = match self
+        let (refusal, ran) = match self
             .rpc
             .estimate(self.sender.address(), &self.call(&registry::relayOneCall { call: call.clone() }))
             .await
@@ -183,13 +182,13 @@ impl Market {
                     .send(Queued { call: call.clone(), gas, done })
                     .await
                     .map_err(|_| ChainError::Stopped)?;
-                batched.await.map_err(|_| ChainError::Stopped)??.unwrap_or_default()
+                let skipped = batched.await.map_err(|_| ChainError::Stopped)??;
+                (skipped.unwrap_or_default(), self.recorded(&call).await?)
             }
-            // This may be the retry of a call that has run.
-            Err(ChainError::Reverted(reason)) => self.catch_up().await.map(|()| reason)?,
+            Err(ChainError::Reverted(reason)) => self.earlier_call(&call, &reason).await.map(|ran| (reason, ran))?,
             Err(error) => return Err(error.into()),
         };
-        match self.db.get::<RelayedCall>(RelayedCall::key_of(call.signer, call.nonce)).await? {
+        match ran {
             Some(ran) if ran.data_hash == keccak256(&call.data) && ran.success => {
                 // Whoever sent the call first may have sent it without its text.
                 if !refusal.is_empty() {
