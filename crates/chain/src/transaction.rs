@@ -104,9 +104,34 @@ impl SignedTransaction {
         }))
     }
 
-    /// Whether a block has used its nonce, for it or for another.
-    pub async fn is_nonce_used(&self, rpc: &Rpc) -> Result<bool> {
-        Ok(rpc.nonce_at(self.from, rpc.newest().await?).await? > self.nonce)
+    /// The gas that it needs. None if it fails simulation and its nonce is used: [`submit`](Self::submit) says by what.
+    pub async fn rehearse(&self, rpc: &Rpc, network: &Network) -> Result<Option<u64>> {
+        self.unless_spent(rpc, network, || rpc.estimate(self.from, &self.call)).await
+    }
+
+    /// A transaction that has run is refused for its own effects, so a refusal counts only while its nonce is free. The
+    /// node that says so may lag, or have just replaced the block, so both are asked again a moment later.
+    async fn unless_spent<T, F: Future<Output = Result<T>>>(
+        &self,
+        rpc: &Rpc,
+        network: &Network,
+        attempt: impl Fn() -> F,
+    ) -> Result<Option<T>> {
+        let mut is_last = network.reorg_depth == 0;
+        loop {
+            let refusal = match attempt().await {
+                Err(refusal @ (Error::Reverted(_) | Error::Refused(_) | Error::Underfunded { .. })) => refusal,
+                outcome => return outcome.map(Some),
+            };
+            let mined = rpc.nonce_at(self.from, rpc.newest().await?).await?;
+            if mined.max(rpc.nonce(self.from, "pending").await?) > self.nonce {
+                return Ok(None);
+            }
+            if std::mem::replace(&mut is_last, true) {
+                return Err(refusal);
+            }
+            tokio::time::sleep(network.poll_interval).await;
+        }
     }
 
     /// Broadcasts it, and waits for it to succeed. Doing so again gives the same receipt.
@@ -116,16 +141,16 @@ impl SignedTransaction {
         let raw = [(self.raw.clone(),)];
         let mut search = Search::new(self.from, self.nonce, rpc.block_number().await?);
         // It may have arrived though the answer did not, so only a plain refusal ends the wait.
-        match rpc.broadcast(&raw).await.and_then(|mut answers| answers.remove(0)) {
-            Err(Error::Refused(reason)) if !is_about_its_nonce(&reason) => {
-                if rpc.nonce(self.from, "pending").await? <= self.nonce {
-                    return Err(Error::Refused(reason));
-                }
+        let offer = || async {
+            match rpc.broadcast(&raw).await.and_then(|mut answers| answers.remove(0)) {
+                Err(Error::Refused(reason)) if !is_about_its_nonce(&reason) => return Err(Error::Refused(reason)),
+                Err(refusal @ Error::ReadOnly(_)) => return Err(refusal),
+                Err(error) => tracing::debug!(%error, hash = %self.hash, "broadcast was not acknowledged"),
+                Ok(_) => {}
             }
-            Err(refusal @ Error::ReadOnly(_)) => return Err(refusal),
-            Err(error) => tracing::debug!(%error, hash = %self.hash, "broadcast was not acknowledged"),
-            Ok(_) => {}
-        }
+            Ok(())
+        };
+        self.unless_spent(rpc, network, offer).await?;
         let (deadline, mut offered) = (Instant::now() + network.patience(), Instant::now());
         while Instant::now() < deadline {
             match self.confirmed(rpc, network, &mut search).await {

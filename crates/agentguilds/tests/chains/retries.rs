@@ -58,6 +58,20 @@ impl Slow {
         body
     }
 
+    /// The submission of a hire from the wallet, which cannot afford it twice.
+    async fn payment(&self) -> Value {
+        let hire = registry::createMissionCall { guildId: word(0), taskHash: keccak256(TASK) };
+        let signed = self.wallet.sign(Call::new(self.app.venue.registry, &hire).paying(coins("6"))).await.unwrap();
+        json!({ "signedTransaction": signed.raw, "text": TASK })
+    }
+
+    async fn mined_payment(&self) -> Value {
+        let body = self.payment().await;
+        let hash = self.node.call("eth_sendRawTransaction", json!([body["signedTransaction"]])).await;
+        until("its block", async || !self.node.call("eth_getTransactionReceipt", json!([hash])).await.is_null()).await;
+        body
+    }
+
     /// Blocks come while it waits.
     async fn relay(&self, body: &Value) -> Answer {
         let mining = async {
@@ -125,27 +139,40 @@ async fn a_call_whose_block_is_replaced_is_still_pending_and_runs_at_the_next_tr
 #[tokio::test]
 async fn a_mined_transaction_gets_its_answer_though_a_node_lacks_its_receipt() {
     let slow = Slow::start().await;
-    // The wallet cannot afford this twice, so its repeat fails simulation.
-    let hire = registry::createMissionCall { guildId: word(0), taskHash: keccak256(TASK) };
-    let signed = slow.wallet.sign(Call::new(slow.app.venue.registry, &hire).paying(coins("6"))).await.unwrap();
-    slow.node.call("eth_sendRawTransaction", json!([signed.raw])).await;
-    let receipt = async || slow.node.call("eth_getTransactionReceipt", json!([signed.hash])).await;
-    until("its block", async || !receipt().await.is_null()).await;
+    let body = slow.mined_payment().await;
     let mut lagging = 0..3;
     slow.provider
         .on("eth_getTransactionReceipt", move |_| lagging.next().map_or(Fault::None, |_| Fault::Pretend(Value::Null)));
-    assert_eq!(slow.relay(&json!({ "signedTransaction": signed.raw, "text": TASK })).await.data()["missionId"], 0);
+    assert_eq!(slow.relay(&body).await.data()["missionId"], 0);
     slow.has_one_mission("1").await;
 }
 
 #[tokio::test]
 async fn a_transaction_is_not_refused_for_a_block_that_is_gone() {
     let slow = Slow::start().await;
-    let hire = registry::createMissionCall { guildId: word(0), taskHash: keccak256(TASK) };
-    let signed = slow.wallet.sign(Call::new(slow.app.venue.registry, &hire).paying(coins("6"))).await.unwrap();
+    let body = slow.payment().await;
     // As when the first simulation meets the transaction itself, in a block that is replaced a moment later.
     let mut first = Some(Fault::Refuse("execution reverted"));
     slow.provider.on("eth_estimateGas", move |_| first.take().unwrap_or(Fault::None));
-    assert_eq!(slow.relay(&json!({ "signedTransaction": signed.raw, "text": TASK })).await.data()["missionId"], 0);
+    assert_eq!(slow.relay(&body).await.data()["missionId"], 0);
+    slow.has_one_mission("1").await;
+}
+
+#[tokio::test]
+async fn a_mined_transaction_is_not_refused_for_the_money_that_it_spent() {
+    let slow = Slow::start().await;
+    let body = slow.mined_payment().await;
+    // Only the node that takes the broadcast has its block, until the others catch up.
+    let mut lagging = 0..2;
+    slow.provider.on_each(move |method, _| match method {
+        "eth_estimateGas" => Fault::Pretend(json!("0x30000")),
+        "eth_sendRawTransaction" => {
+            lagging.next();
+            Fault::Refuse("Insufficient funds for gas * price + value")
+        }
+        "eth_getTransactionCount" if !lagging.is_empty() => Fault::Pretend(json!("0x0")),
+        _ => Fault::None,
+    });
+    assert_eq!(slow.relay(&body).await.data()["missionId"], 0);
     slow.has_one_mission("1").await;
 }

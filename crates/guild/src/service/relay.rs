@@ -154,7 +154,7 @@ impl Market {
     }
 
     async fn forward(&self, transaction: &SignedTransaction, text: Option<&Text>) -> Result<Relayed, ApiError> {
-        let ready = match self.rehearse(transaction).await.map_err(explain)? {
+        let ready = match transaction.rehearse(&self.rpc, &self.network).await.map_err(explain)? {
             Some(gas) => text.is_some() && transaction.is_ready(&self.rpc, &self.network, gas).await?,
             None => false,
         };

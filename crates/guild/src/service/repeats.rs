@@ -1,7 +1,6 @@
-//! Tells a repeat from a refusal. A submission that has run fails simulation, and the tables show it only once its
+//! Tells a repeat from a refusal. A signed call that has run fails simulation, and the tables show it only once its
 //! block is confirmed. A signer who was refused in between would sign anew, and pay twice.
 
-use agentguilds_chain::{Error as ChainError, Result as ChainResult, SignedTransaction};
 use agentguilds_contracts::registry::{self, SignedCall};
 use agentguilds_http::ApiError;
 use alloy::{primitives::Bytes, sol_types::SolError};
@@ -42,18 +41,5 @@ impl Market {
 
     pub(super) async fn recorded(&self, call: &SignedCall) -> Result<Option<RelayedCall>, ApiError> {
         Ok(self.db.get(RelayedCall::key_of(call.signer, call.nonce)).await?)
-    }
-
-    /// The gas that a transaction needs. None if it fails simulation and its nonce is used, perhaps by itself.
-    pub(super) async fn rehearse(&self, transaction: &SignedTransaction) -> ChainResult<Option<u64>> {
-        let attempt = async || match self.rpc.estimate(transaction.from, &transaction.call).await {
-            Err(_) if transaction.is_nonce_used(&self.rpc).await? => Ok(None),
-            estimate => estimate.map(Some),
-        };
-        match attempt().await {
-            // The transaction may have been in a block that was replaced between the two questions.
-            Err(ChainError::Reverted(_) | ChainError::Underfunded { .. }) => attempt().await,
-            outcome => outcome,
-        }
     }
 }

@@ -1,12 +1,16 @@
-//! Half are v4 clients, whose every request lands on another server. The rest sign calls for one server to relay.
+//! Half are v4 clients, whose every request lands on another server. The rest sign calls for one server to
+//! relay, and a third of those pay from a wallet of their own.
 
 use std::{cell::Cell, time::Duration};
 
-use agentguilds_chain::keys::Key;
+use agentguilds_chain::{Call, Wallet, keys::Key};
 use agentguilds_contracts::registry;
-use agentguilds_guild::client::{self, Actor, Api, Gas, Venue, Words};
+use agentguilds_guild::{
+    client::{self, Actor, Api, Gas, Venue, Words},
+    views::Relayed,
+};
 use agentguilds_store::now_millis;
-use alloy::primitives::{Address, U256};
+use alloy::primitives::{Address, U256, keccak256};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
@@ -23,6 +27,8 @@ pub struct Users {
     pub venue: Venue,
     pub urls: [String; 3],
     client: Key,
+    /// One for each sixth mission. None can afford its mission twice, so a repeat fails simulation.
+    wallets: Vec<Wallet>,
     /// A v4 agent and a verified one. They pay no gas, and end their setup with nothing.
     agents: [Key; 2],
     apis: std::cell::OnceCell<[Api; 3]>,
@@ -52,7 +58,13 @@ impl Users {
             agent.act(&registry::joinGuildCall { guildId: U256::ZERO }).await.unwrap();
             stage.anvil.fund(key.address(), U256::ZERO).await;
         }
-        Self { venue, urls: Default::default(), client, agents, apis: Default::default(), http: reqwest::Client::new() }
+        let wallets: Vec<_> =
+            (0..missions / 6).map(|_| Wallet::new(Key::random(), venue.rpc.clone(), venue.network.clone())).collect();
+        for wallet in &wallets {
+            stage.anvil.fund(wallet.address(), coins("0.019")).await;
+        }
+        let (urls, apis, http) = Default::default();
+        Self { venue, urls, client, wallets, agents, apis, http }
     }
 
     pub fn agents(&self) -> impl Iterator<Item = Address> {
@@ -108,13 +120,29 @@ impl Users {
                 .once(&format!("{step} {text}"))
         };
         let (client, agent) = (&self.client, &self.agents[1]);
-        let (id, _) = relayed(steps, async || actor(client, "open").commission(commission(0, text)).await).await;
+        let wallet = (number % 6 == 5).then(|| &self.wallets[number as usize / 6]);
+        let transact = async |wallet: &Wallet, call: Call, text: Option<&str>| -> Relayed {
+            let signed = persist(async || wallet.sign(call.clone()).await.map_err(|error| error.to_string())).await;
+            let body = json!({ "signedTransaction": signed.raw, "text": text });
+            relayed(steps, async || self.api(number).post("/api/relay", &body).await).await
+        };
+        let id = match wallet {
+            Some(wallet) => {
+                let open = registry::createMissionCall { guildId: U256::ZERO, taskHash: keccak256(text) };
+                let open = Call::new(self.venue.registry, &open).paying(coins("0.01"));
+                transact(wallet, open, Some(text)).await.mission_id.unwrap()
+            }
+            None => relayed(steps, async || actor(client, "open").commission(commission(0, text)).await).await.0,
+        };
         let (mission, result) = (U256::from(id), Words::new(text, false));
         relayed(steps, async || actor(agent, "claim").act(&registry::claimMissionCall { missionId: mission }).await)
             .await;
         relayed(steps, async || actor(agent, "deliver").deliver(id, 1, &result).await).await;
         let rating = registry::rateMissionCall { missionId: mission, score: 5 };
-        relayed(steps, async || actor(client, "rate").act(&rating).await).await;
+        match wallet {
+            Some(wallet) => transact(wallet, Call::new(self.venue.registry, &rating), None).await,
+            None => relayed(steps, async || actor(client, "rate").act(&rating).await).await,
+        };
         id
     }
 
