@@ -63,6 +63,22 @@ test('a task is attached on the next visit if the tab closed while the wallet wa
   await expect.poll(() => later.evaluate(() => Object.keys(localStorage).filter((key) => key.includes('outbox')))).toEqual([]);
 });
 
+test('a hire whose answer is lost is not called refused when its repeats meet a limit', async ({ page, context, market, tolerated }) => {
+  tolerated.push(/api\/relay/);
+  await market.found('Hasty', 'code');
+  let tries: number = 0;
+  await context.route('**/api/relay', async (route) => {
+    if (tries++ > 0) return route.fulfill({ status: 429, json: { ok: false, code: 'rate_limited', error: 'Too many requests' } });
+    await route.fetch();
+    await route.abort();
+  });
+  await draft(page, 'Only once');
+  await button(page, 'Use a free test wallet').click();
+  await button(page, /^Hire for/).click();
+  await expect(page.getByRole('alert').filter({ hasText: 'it may have gone through' })).toBeVisible();
+  expect(await market.call('/api/market')).toMatchObject({ missions: 1 });
+});
+
 test('a link lets a wallet allow a key to spend its deposit, and revoke it', async ({ page, context, market }) => {
   const wallet: InjectedWallet = await new InjectedWallet(market, await market.funded()).inject(context);
   const key: string = person().address.toLowerCase();

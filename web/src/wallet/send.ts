@@ -32,7 +32,8 @@ async function relay(submission: Submission, { text }: Call): Promise<Sent> {
     try {
       return await data(api.POST('/api/relay', { body: { ...submission, text: text?.text, salt: text?.salt } }));
     } catch (error) {
-      if (!(error instanceof ApiError) || !error.passing || error.status === 429) throw error;
+      // A limit that refuses a repeat says nothing of the first try.
+      if (!(error instanceof ApiError) || !error.passing || (error.status === 429 && tries === 1)) throw error;
       if (tries === RELAY_TRIES) throw new Error(UNCONFIRMED, { cause: error });
       await new Promise((resolve) => setTimeout(resolve, 1000 * tries));
     }

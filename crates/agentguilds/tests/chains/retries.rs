@@ -1,10 +1,10 @@
-//! A submission is repeated while its first try is mined but not confirmed. A refusal then would have it signed twice.
+//! A submission is repeated while its first try is not yet confirmed. A refusal then would have it signed twice.
 
 use std::time::Duration;
 
 use agentguilds_chain::{Call, Network, Wallet, keys::Key};
 use agentguilds_contracts::registry;
-use agentguilds_guild::views::CallBody;
+use agentguilds_guild::{client::Gas, views::CallBody};
 use agentguilds_testbed::{Fault, Proxy, Upstream};
 use alloy::primitives::keccak256;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::{
     pattern::{has, mentions},
     scene::{credit, register, signed_call, word},
-    support::{Answer, App, coins, until},
+    support::{Answer, App, coins, commission, until},
 };
 
 const TASK: &str = "a meme";
@@ -175,4 +175,31 @@ async fn a_mined_transaction_is_not_refused_for_the_money_that_it_spent() {
     });
     assert_eq!(slow.relay(&body).await.data()["missionId"], 0);
     slow.has_one_mission("1").await;
+}
+
+#[tokio::test]
+async fn a_client_outwaits_the_gas_cap_that_its_own_first_try_filled() {
+    let mut slow = Slow::start().await;
+    // Enough for one hire.
+    slow.app.set("RELAY_GAS_PER_SIGNER", "300000");
+    slow.app.set("API_RATE_LIMIT_MAX", "10000");
+    slow.app.set("CONFIRMATIONS", "0");
+    slow.app.restart().await;
+    slow.provider.on("eth_sendRawTransaction", |_| Fault::LoseCall);
+    let client = slow.app.actor_with(&slow.client, Gas::Host);
+    let crash = async {
+        until("a broadcast", async || slow.asked("eth_sendRawTransaction") > 0).await;
+        slow.app.restart().await;
+        let estimates = slow.asked("eth_estimateGas");
+        until("a second repeat", async || slow.asked("eth_estimateGas") >= estimates + 2).await;
+        slow.provider.heal();
+        std::future::pending().await
+    };
+    let hired = tokio::select! {
+        hired = client.commission(commission(0, TASK)) => hired,
+        never = crash => never,
+    };
+    assert_eq!(hired.unwrap().0, 0);
+    slow.has_one_mission("0.99").await;
+    assert_eq!(client.commission(commission(0, "another")).await.unwrap_err().code, "gas_cap");
 }

@@ -228,10 +228,13 @@ impl Actor {
 
     /// The same bytes are sent until there is a firm answer, so a crash of the server cannot double the effect.
     async fn submit(&self, submission: Submission) -> Result<Relayed> {
-        let deadline = Instant::now() + PERSISTENCE;
+        let (deadline, mut may_be_sent) = (Instant::now() + PERSISTENCE, false);
         loop {
+            // An earlier try may be what filled the gas cap. Once it is mined, its repeat needs no gas.
+            let may_pass = |error: &Error| error.is_transient() || (may_be_sent && error.code == "gas_cap");
             match self.server()?.post("/api/relay", &submission).await {
-                Err(error) if error.is_transient() && Instant::now() < deadline => {
+                Err(error) if may_pass(&error) && Instant::now() < deadline => {
+                    may_be_sent |= error.code != "rate_limited";
                     tracing::debug!(%error, "repeating a submission");
                     tokio::time::sleep(Duration::from_secs(1)).await;
                 }
