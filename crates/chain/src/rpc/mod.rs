@@ -223,15 +223,11 @@ impl Rpc {
 
     /// Reads a contract at the newest block.
     pub async fn view<C: SolCall>(&self, contract: Address, call: &C) -> Result<C::Return> {
-        self.read(contract, call, BlockNumberOrTag::Latest).await
+        self.view_at(contract, call, BlockNumberOrTag::Latest).await
     }
 
-    /// Reads a contract at `block`. A node that lags then fails rather than misleads.
-    pub async fn view_at<C: SolCall>(&self, contract: Address, call: &C, block: u64) -> Result<C::Return> {
-        self.read(contract, call, block.into()).await
-    }
-
-    async fn read<C: SolCall>(&self, contract: Address, call: &C, block: BlockNumberOrTag) -> Result<C::Return> {
+    /// Reads a contract at `block`. Asked by number, a node that lags fails rather than misleads.
+    pub async fn view_at<C: SolCall>(&self, contract: Address, call: &C, block: BlockNumberOrTag) -> Result<C::Return> {
         let request = TransactionRequest::default().with_to(contract).with_input(call.abi_encode());
         let data: Bytes = self.request("eth_call", (request, block)).await?;
         C::abi_decode_returns(&data).map_err(|_| Error::Refused(format!("{contract} does not answer {}", C::SIGNATURE)))

@@ -10,12 +10,9 @@ use std::time::Duration;
 
 use agentguilds_contracts::usdc::balanceOfCall;
 use agentguilds_http::wire::{Account, Coins};
-use alloy::{
-    primitives::{Bytes, U64, U256},
-    sol_types::SolCall,
-};
+use alloy::primitives::{U64, U256};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     career::Career,
@@ -102,8 +99,7 @@ pub async fn audit(
 
 async fn usdc_held(venue: &Venue, block: u64) -> Result<Usdc> {
     let Some(token) = venue.usdc().await? else { return Ok(Usdc::default()) };
-    let call = json!({ "to": token, "data": Bytes::from(balanceOfCall { account: venue.registry }.abi_encode()) });
-    Ok(Usdc(venue.rpc.request("eth_call", (call, U64::from(block))).await?))
+    Ok(Usdc(venue.rpc.view_at(token, &balanceOfCall { account: venue.registry }, block.into()).await?))
 }
 
 /// Gives the server half a minute to index `block`.

@@ -27,7 +27,7 @@ impl Market {
         }
         let newest = self.rpc.newest().await?;
         let is_used = registry::isNonceUsedCall { signer: call.signer, nonce: call.nonce };
-        if expired && !self.rpc.view_at(self.registry, &is_used, newest).await? {
+        if expired && !self.rpc.view_at(self.registry, &is_used, newest.into()).await? {
             return Ok(None);
         }
         self.indexer.reach(newest).await?;
